@@ -25,7 +25,7 @@ import embedded_backend
 from benchmarks.rigs.library import DATA, rows
 from embedded_backend.models.card import identity
 from embedded_backend.models.choice import DEFAULT_EMBEDDER
-from embedded_backend.search import SearchIndex
+from embedded_backend.search.index import SearchIndex
 from embedded_backend.search.vector_file import VectorFile
 from embedded_backend.store import DATABASE_NAME, Store, chunks, documents
 from paperkit.terms import search_terms
@@ -62,7 +62,7 @@ def fill(folder: Path) -> None:
         document = documents.add(store, dataset, f"{number}.txt", "", b"text")
         with db.write() as connection:
             passages = [passage() for _ in range(PASSAGES_EACH)]
-            chunks.add(connection, store.index, document["id"], passages, paper["title"])
+            chunks.add(connection, document["id"], passages, paper["title"])
             documents.change(connection, document, run="DONE")
             added = "SELECT seq FROM chunks WHERE document_id = ?"
             seqs = [seq for (seq,) in connection.execute(added, (document["id"],))]

@@ -6,7 +6,7 @@ from embedded_backend.api.app import Api
 from embedded_backend.backup import Backup, back_up
 from embedded_backend.config import Config
 from embedded_backend.ingest.runner import Ingest
-from embedded_backend.search import SearchIndex
+from embedded_backend.search.index import SearchIndex
 from embedded_backend.store import DATABASE_NAME, Store, tenants
 from storekit import Database
 

@@ -61,7 +61,7 @@ def search(
 ) -> Found:
     if scope is None or not question.strip():
         return Found()
-    found = store.index.search(
+    found = store.index.engine().search(
         question, scope.dataset_ids, scope.document_ids, limit, vector_weight, threshold
     )
     with store.db.read() as connection:

@@ -9,13 +9,13 @@ from mcp_server.library.catalog import load_catalog
 from mcp_server.library.completion import complete_collection, complete_paper
 from mcp_server.library.entry import Entry
 from mcp_server.library.errors import Unknown
-from mcp_server.library.files import mime_type_of, read_output
+from mcp_server.library.files import EXPORTS_URI, mime_type_of, read_output
 from mcp_server.library.library import Library
 from mcp_server.library.lookup import find_collection, get_paper
 from mcp_server.library.paging import offset_of
 from mcp_server.library.reading import load_paper
 from mcp_server.library.research.sessions import show_session
-from mcp_server.pipeline.reports import REPORTS_URI, list_reports, read_report
+from mcp_server.pipeline.report_files import REPORTS_URI, list_reports, read_report
 from mcp_server.registry.content import Resource, Resources, Template
 from paperkit.render.markdown import paper_markdown
 
@@ -128,7 +128,7 @@ _TEMPLATES = (
         None,
         _report,
     ),
-    Template(ROOT + "/exports/{name}", "Export", "A file that a tool made.", None, _export),
+    Template(EXPORTS_URI + "{name}", "Export", "A file that a tool made.", None, _export),
 )
 
 

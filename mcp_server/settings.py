@@ -187,6 +187,12 @@ class Settings(BaseSettings):
         except ValueError:
             return self.host.lower() == "localhost"
 
+    @property
+    def local_only(self) -> bool:
+        """Only this machine's user can connect, short of a proxy that the settings do not name."""
+        over_pipes = self.transport in ("stdio", "command")
+        return over_pipes or (self.on_loopback and not self.allowed_host)
+
     def is_read_only(self, *, private: bool) -> bool:
         """Strangers may not write, unless the operator says that they may."""
         open_to_strangers = self.mode == "self-host" and not private and not self.access_token

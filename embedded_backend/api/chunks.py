@@ -80,8 +80,8 @@ def add(call: Call) -> Json:
     with call.store.db.write() as connection:
         _, document = call.document(connection)
         chunk_id = new.id_in(document["id"])
-        chunks.remove(connection, call.store.index, document["id"], [chunk_id])
-        chunks.add(connection, call.store.index, document["id"], [new])
+        chunks.remove(connection, document["id"], [chunk_id])
+        chunks.add(connection, document["id"], [new])
         row = connection.execute(
             "SELECT * FROM chunks WHERE document_id = ? AND id = ?", (document["id"], chunk_id)
         ).fetchone()
@@ -97,7 +97,7 @@ def delete(call: Call) -> Json:
     with call.store.db.write() as connection:
         _, document = call.document(connection)
         if ids or given.delete_all:
-            removed = chunks.remove(connection, call.store.index, document["id"], ids or None)
+            removed = chunks.remove(connection, document["id"], ids or None)
             if removed < len(ids):
                 raise Refusal(f"Found {removed} of the {len(ids)} chunks, so deleted none.")
     return success()

@@ -183,7 +183,7 @@ def erase(call: Call, connection: Connection, ids: Iterable[str]) -> list[Path]:
     files = []
     for document_id in ids:
         document = documents.get(connection, document_id)
-        chunks.remove(connection, call.store.index, document_id)
+        chunks.remove(connection, document_id)
         documents.delete(connection, document)
         files.append(documents.path_of(call.store, document))
     return files

@@ -31,7 +31,7 @@ def stop(call: Call) -> Json:
         chosen = _chosen(call, connection)
         running = [document for document in chosen if document["run"] == "RUNNING"]
         for document in running:
-            chunks.remove(connection, call.store.index, document["id"])
+            chunks.remove(connection, document["id"])
             tasks.finish(connection, document, "CANCEL", "Stopped on request.")
     if len(running) < len(chosen):
         raise Refusal("Can't stop parsing document that has not started or already completed")

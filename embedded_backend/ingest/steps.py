@@ -70,9 +70,9 @@ class Steps:
                     tasks.release(connection, task)
                     return
                 if not first:
-                    chunks.remove(connection, self._store.index, task.document_id)
+                    chunks.remove(connection, task.document_id)
                 batch = parsed.chunks[first:end]
-                chunks.add(connection, self._store.index, task.document_id, batch, parsed.title)
+                chunks.add(connection, task.document_id, batch, parsed.title)
                 if end >= len(parsed.chunks):
                     self._after_parse(connection, task, parsed, ocr)
                     return

@@ -9,10 +9,10 @@ import numpy as np
 from embedded_backend.ocr.networks import Pixels, Reading, Strip, find_lines, read_line
 from paperkit.model import Box, OcrLine
 from paperkit.pdf import open_pdf, render_page
+from paperkit.pdf.images import POINTS_PER_INCH
 
 # About 200 dpi on A4. A scan's page size says little about its print, so the pixels are fixed.
 _LONG_SIDE_PIXELS = 2400
-_POINTS_PER_INCH = 72
 _LEAST_CONFIDENCE = 0.5
 # Upright print reads better than this. Below it, the page may be upside down.
 _UPRIGHT_CONFIDENCE = 0.9
@@ -25,7 +25,7 @@ def read_page(data: bytes, page: int) -> list[OcrLine]:
     """The printed lines of a PDF's page. Their order is not the reading order."""
     with open_pdf(data) as document:
         width, height = document.get_page_size(page - 1)
-    dpi = _LONG_SIDE_PIXELS * _POINTS_PER_INCH / max(width, height, 1)
+    dpi = _LONG_SIDE_PIXELS * POINTS_PER_INCH / max(width, height, 1)
     cv2.setNumThreads(1)
     image, strips = _upright(np.asarray(render_page(data, page, dpi).convert("L")))
     # The boxes of a turned or skewed page are those of the page set straight, since the reading

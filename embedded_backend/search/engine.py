@@ -67,6 +67,7 @@ class Engine:
         return embedded
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        """How likely each text answers. None without a reranker that reads the question."""
         try:
             return self._reranker.relevance(question, texts) if self._reranker else None
         except ModelError:
@@ -88,6 +89,7 @@ class Engine:
         vector_weight: float,
         threshold: float,
     ) -> Hits:
+        """Among the enabled documents of these datasets, or only the named ones of them."""
         with self._db.read() as connection:
             entry = self._meaning.file.entry(connection) if self._meaning else None
             scope = self._roster.scope(connection, entry and entry.id, dataset_ids, document_ids)

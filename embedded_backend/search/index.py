@@ -1,14 +1,12 @@
-"""The search index, as the rest of the backend sees it."""
+"""Holds the search engine, which is started only once there is something to search or embed."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from embedded_backend.models.choice import choose_models
 from embedded_backend.search import tables
-from embedded_backend.search.hits import Hits
 from paperkit.workers import PoolClosed
 from storekit import Database
 
@@ -37,14 +35,6 @@ class SearchIndex:
         self.model_name = self._choice.embedder or ("endpoint" if self._choice.url else None)
         """None when search is by keyword only."""
 
-    def add(self, connection: Connection, document_id: str) -> None:
-        """Index the document's new chunks by keyword, in the caller's write transaction."""
-        tables.index_document(connection, document_id)
-
-    def remove(self, connection: Connection, seqs: Iterable[int]) -> None:
-        """Unindex chunks, in the write transaction that deletes them."""
-        tables.unindex_chunks(connection, seqs)
-
     def embed_pending(self, document_id: str | None, stop: Callable[[], bool]) -> bool:
         """Make the vectors that this document lacks, or that any does. False if some are left."""
         if self.model_name is None:
@@ -52,28 +42,11 @@ class SearchIndex:
         with self._db.read() as connection:
             if not tables.latest_revision(connection):
                 return True
-        return self._started().embed_pending(document_id, stop)
+        return self.engine().embed_pending(document_id, stop)
 
     def status(self) -> str | None:
         """How far a model's download is, while there is one."""
         return self._engine.status() if self._engine else None
-
-    def search(
-        self,
-        question: str,
-        dataset_ids: Sequence[str],
-        document_ids: Sequence[str],
-        limit: int,
-        vector_weight: float,
-        threshold: float,
-    ) -> Hits:
-        """Among the enabled documents of these datasets, or only the named ones of them."""
-        engine = self._started()
-        return engine.search(question, dataset_ids, document_ids, limit, vector_weight, threshold)
-
-    def relevance(self, question: str, texts: Sequence[str]) -> list[float] | None:
-        """How likely each text answers. None without a reranker that reads the question."""
-        return self._started().relevance(question, texts)
 
     def close(self) -> None:
         with self._lock:
@@ -81,7 +54,7 @@ class SearchIndex:
             if self._engine:
                 self._engine.close()
 
-    def _started(self) -> "Engine":
+    def engine(self) -> "Engine":
         from embedded_backend.search.engine import Engine
 
         with self._lock:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from embedded_backend.search import SearchIndex
+from embedded_backend.search.index import SearchIndex
 from storekit import Database
 
 DATABASE_NAME = "library.sqlite"

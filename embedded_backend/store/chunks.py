@@ -6,7 +6,7 @@ from sqlite3 import Connection
 import orjson
 
 from embedded_backend.parsing import NewChunk
-from embedded_backend.search import SearchIndex
+from embedded_backend.search.tables import index_document, unindex_chunks
 from embedded_backend.store import datasets, documents
 from embedded_backend.store.rows import IN_LIST, dumps
 
@@ -14,11 +14,7 @@ _BYTES_PER_TOKEN = 4
 
 
 def add(
-    connection: Connection,
-    index: SearchIndex,
-    document_id: str,
-    new: Sequence[NewChunk],
-    parsed_title: str = "",
+    connection: Connection, document_id: str, new: Sequence[NewChunk], parsed_title: str = ""
 ) -> None:
     """They are searched under the record's title, which a person may have corrected."""
     document = documents.get(connection, document_id)
@@ -45,18 +41,16 @@ def add(
             for chunk in new
         ),
     )
-    index.add(connection, document_id)
+    index_document(connection, document_id)
     _recount(connection, document_id)
 
 
-def remove(
-    connection: Connection, index: SearchIndex, document_id: str, ids: Sequence[str] | None = None
-) -> int:
+def remove(connection: Connection, document_id: str, ids: Sequence[str] | None = None) -> int:
     """Remove the chunks with these ids, or all of the document's. Returns how many went."""
     rows = connection.execute("SELECT seq, id FROM chunks WHERE document_id = ?", (document_id,))
     seqs = [row["seq"] for row in rows if ids is None or row["id"] in ids]
     if seqs:
-        index.remove(connection, seqs)
+        unindex_chunks(connection, seqs)
         connection.execute(f"DELETE FROM chunks WHERE seq {IN_LIST}", (dumps(seqs),))
         _recount(connection, document_id)
     return len(seqs)

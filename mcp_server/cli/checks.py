@@ -4,7 +4,6 @@ import contextlib
 import os
 import platform
 import shutil
-import socket
 import sqlite3
 import sys
 import tempfile
@@ -25,6 +24,7 @@ from mcp_server.library.library import Library
 from mcp_server.library.models import counted
 from mcp_server.runtime import Runtime
 from mcp_server.settings import Settings, SettingsError
+from mcp_server.transports.listener import listen
 from paperkit.fonts import cjk_font_folders
 
 _PATIENCE_SECONDS = 30
@@ -141,12 +141,9 @@ async def _access(library: Library) -> Finding:
     except Unsupported as error:
         return Finding("warn", "Access", str(error))
     settings = library.settings
-    private = settings.transport in ("stdio", "command") or (
-        settings.on_loopback and not settings.allowed_host
-    )
     if settings.read_only:
         return Finding("ok", "Access", "read-only")
-    if settings.is_read_only(private=private):
+    if settings.is_read_only(private=settings.local_only):
         advice = "Read-only, since strangers can connect. Set --access-token or --allow-writes."
         return Finding("warn", "Access", advice)
     return Finding("ok", "Access", "read and write")
@@ -190,12 +187,10 @@ async def _chat_model(settings: Settings) -> Finding:
 
 
 def _port(settings: Settings) -> Finding:
-    host = settings.host.strip("[]")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     address = f"{settings.host}:{settings.port}"
     try:
-        socket.create_server((host, settings.port), family=family).close()
-    except OSError:
+        listen(settings.host, settings.port).close()
+    except SettingsError:
         advice = "Unless Pincite is running there already, choose another --host or --port."
         return Finding("warn", "Port", f"{address} is not free. {advice}")
     return Finding("ok", "Port", f"{address} is free")

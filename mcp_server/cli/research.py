@@ -57,7 +57,7 @@ def verify(settings: Settings, draft: str | None, as_json: bool, **arguments: An
     whole = Verification.model_validate(_joined(pages, "results", "unchecked"))
     print_json(whole.as_data()) if as_json else print_text(whole.as_text())
     if any(result.verdict != "exact" for result in whole.results):
-        sys.exit(1)
+        raise SystemExit(1)
 
 
 @click.command()

@@ -102,18 +102,17 @@ def _started(runtime: "Runtime", facts: dict[str, str]) -> None:
 
 
 def _access(settings: Settings) -> str:
-    private = settings.on_loopback and not settings.allowed_host
     if settings.mode == "host":
         who = "host mode, each client sends its own API key"
     elif settings.access_token:
         who = "self-host mode, clients send the access token"
-    elif private:
+    elif settings.local_only:
         who = "self-host mode, this machine only"
     else:
         who = "self-host mode, open to anyone who can reach the port"
     if settings.read_only:
         return f"{who}; read-only"
-    if settings.is_read_only(private=private):
+    if settings.is_read_only(private=settings.local_only):
         return f"{who}; read-only until --access-token or --allow-writes is given"
     return who
 

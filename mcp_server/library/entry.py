@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from connector import Dataset, Document
-from mcp_server.library.models import Described, Record, Status
+from mcp_server.library.models import Described, Record, Status, some_of
 from mcp_server.library.records import Stored, from_fields
 from paperkit.model import Work
 from paperkit.names import cite_key, display_name
@@ -89,10 +89,9 @@ class Entry:
         if self.stored.awaits_ocr:
             return "Its record lacks what OCR found. If that lasts, add the file again."
         if unread := self.stored.unread_pages:
-            named = ", ".join(map(str, unread[:_PAGES_NAMED]))
-            more = f" and {len(unread) - _PAGES_NAMED} more" * (len(unread) > _PAGES_NAMED)
             noun = "page" if len(unread) == 1 else "pages"
-            return f"Not searched, as no text could be read there: {noun} {named}{more}."
+            named = some_of(unread, _PAGES_NAMED)
+            return f"Not searched, as no text could be read there: {noun} {named}."
         return None
 
     def record(self) -> Record:

@@ -13,7 +13,7 @@ from mcp_server.library.errors import LibraryError
 from mcp_server.library.files import link_to, readable_path, save_output
 from mcp_server.library.library import Library
 from mcp_server.library.lookup import load_scope
-from mcp_server.library.models import FileLink, Filters, Model, Result, counted, sentences
+from mcp_server.library.models import FileLink, Filters, Model, Result, counted, sentences, some_of
 from mcp_server.library.paging import count_tokens
 from mcp_server.library.progress import report_progress
 from mcp_server.library.reading import load_paper, ocr_lines, original
@@ -268,6 +268,4 @@ def _remark_on_gaps(entries: list[Entry], result: Export) -> None:
 
 
 def _keys(entries: list[Entry]) -> str:
-    more = len(entries) - _MOST_NAMED
-    named = ", ".join(entry.key for entry in entries[:_MOST_NAMED])
-    return f"{named} and {more} more" if more > 0 else named
+    return some_of([entry.key for entry in entries], _MOST_NAMED)

@@ -10,7 +10,7 @@ from mcp_server.library.catalog import Catalog, load_catalog
 from mcp_server.library.entry import Entry
 from mcp_server.library.errors import LibraryError, Unknown
 from mcp_server.library.library import Library
-from mcp_server.library.models import Coverage, Filters, counted, sentences
+from mcp_server.library.models import Coverage, Filters, counted, sentences, some_of
 from paperkit.identifiers import parse_arxiv, parse_doi
 from paperkit.names import display_name
 from paperkit.terms import fold, is_unspaced, squeeze
@@ -134,9 +134,8 @@ class Scope:
 
     def _unread(self) -> str | None:
         keys = [e.key for e in self.entries if e.stored.unread_pages and not e.stored.awaits_ocr]
-        named = ", ".join(keys[:_NAMED]) + ", …" * (len(keys) > _NAMED)
         said = f"Pages with no readable text were not searched, in {counted(len(keys), 'paper')}"
-        return f"{said}: {named}." if keys else None
+        return f"{said}: {some_of(keys, _NAMED)}." if keys else None
 
     def why_empty(self) -> str:
         if described := self.filters.described():

@@ -64,6 +64,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def clipped(text: str, most: int) -> str:
+    """On one line, and in at most so many characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def some_of(items: Sequence[object], most: int, separator: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    named = separator.join(map(str, items[:most]))
+    return f"{named} and {len(items) - most} more" if len(items) > most else named
+
+
 class Filters(Model):
     collection: str | None = Field(None, description="Collection name or id.")
     papers: list[str] = Field([], description="Cite keys, ids, DOIs or titles.")
@@ -102,10 +114,8 @@ class Record(Result):
     """Why it failed, what is still under way, or which pages have no text."""
 
     def as_text(self) -> str:
-        authors = self.authors or []
-        more = len(authors) - _AUTHORS_NAMED
         facts = {
-            "authors": "; ".join(authors[:_AUTHORS_NAMED]) + (f" and {more} more" * (more > 0)),
+            "authors": some_of(self.authors or [], _AUTHORS_NAMED, "; "),
             "year": self.year,
             "type": self.type,
             "venue": self.venue,

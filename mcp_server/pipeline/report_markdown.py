@@ -7,7 +7,6 @@ from mcp_server.library.models import Record
 from mcp_server.pipeline.report import Hardware, Metric, Named, Quoted, Report, Sentence
 from paperkit.facts.model import NOT_STATED
 from paperkit.facts.statements import join_text
-from paperkit.names import display_name
 from paperkit.render.markdown import escape, table_markdown
 
 _AUTHORS_NAMED = 8
@@ -45,7 +44,7 @@ def report_markdown(report: Report) -> str:
 
 
 def _byline(paper: Record) -> str:
-    authors = [display_name(name) for name in paper.authors or []]
+    authors = paper.authors or []
     names = ", ".join(authors[:_AUTHORS_NAMED]) + " et al." * (len(authors) > _AUTHORS_NAMED)
     facts = (
         names,

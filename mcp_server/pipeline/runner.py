@@ -8,7 +8,7 @@ from mcp_server.library.errors import LibraryError
 from mcp_server.library.library import Library
 from mcp_server.library.progress import listener
 from mcp_server.pipeline.manifest import Phase, phases
-from mcp_server.pipeline.reports import SUFFIXES, report_path
+from mcp_server.pipeline.report_files import SUFFIXES, report_path
 from mcp_server.pipeline.router import Connect, GateClosed, Router, StageFailed, StepFailed
 from mcp_server.pipeline.stages import stage_server
 from mcp_server.pipeline.store import Run, find_run, start_run

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from mcp_server.library.errors import LibraryError
 from mcp_server.library.models import Model
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Arguments(Model):
     """The base of every tool's arguments. Give a required field `min_length=1` to refuse blanks."""
 
+
+Cursor = Annotated[str | None, Field(description="The `next_cursor` of the previous result.")]
 
 A = TypeVar("A", bound=Arguments)
 

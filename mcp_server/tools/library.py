@@ -1,4 +1,4 @@
-"""The library toolset: import, list, search, read, correct and remove papers."""
+"""The library toolset: import, list, search, read, correct, remove and export papers."""
 
 import time
 from typing import Any, Literal, Self
@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from mcp_server.library import editing, excerpts, search
+from mcp_server.library.export import Export, Format, export
 from mcp_server.library.intake.importing import start_import
 from mcp_server.library.jobs.reports import Job, recent_jobs
 from mcp_server.library.jobs.waiting import cancel_job, wait_for_job
@@ -13,11 +14,10 @@ from mcp_server.library.library import Library
 from mcp_server.library.listing import Papers, list_records
 from mcp_server.library.lookup import get_paper
 from mcp_server.library.models import Filters, Status
-from mcp_server.registry import Arguments, tool
+from mcp_server.registry import Arguments, Cursor, tool
 from paperkit.model import Work
 
 _PAPER = "A cite key, id, DOI, arXiv id, file name or title."
-_CURSOR = "The `next_cursor` of the previous result."
 
 
 class AddPapers(Arguments):
@@ -43,7 +43,7 @@ async def add_papers(args: AddPapers, library: Library) -> Job:
 class JobStatus(Arguments):
     job_id: str | None = Field(None, description="Omit to list recent jobs.")
     cancel: bool = Field(False, description="Stop it. Papers that were added stay.")
-    cursor: str | None = Field(None, description=_CURSOR)
+    cursor: Cursor = None
 
     @model_validator(mode="after")
     def _cancels_one(self) -> Self:
@@ -65,7 +65,7 @@ async def job_status(args: JobStatus, library: Library) -> Job:
 class ListPapers(Arguments, Filters):
     status: Status | None = Field(None, description="Default: all but the trash.")
     limit: int = Field(50, ge=1)
-    cursor: str | None = Field(None, description=_CURSOR)
+    cursor: Cursor = None
 
 
 @tool(title="List papers", read_only=True)
@@ -91,7 +91,7 @@ class ReadPaper(Arguments):
     paper: str = Field(min_length=1, description=_PAPER)
     section: str | None = Field(None, description="A heading, its number, or a role like methods.")
     pages: str | None = Field(None, description='Counted from 1 in the file: "3" or "3-5".')
-    cursor: str | None = Field(None, description=_CURSOR)
+    cursor: Cursor = None
 
 
 @tool(title="Read a paper", read_only=True)
@@ -184,6 +184,22 @@ async def remove_papers(args: RemovePapers, library: Library) -> editing.Removed
     return await editing.remove(library, args.papers, args.collection)
 
 
+class ExportPapers(Arguments, Filters):
+    format: Format
+    draft: str | None = Field(
+        None, description="A draft's text or path: export only what it cites."
+    )
+    path: str | None = Field(None, description="A new file, or a folder. Never overwritten.")
+
+
+@tool(title="Export papers", optional_writes=True)
+async def export_papers(args: ExportPapers, library: Library) -> Export:
+    """Export a bibliography, or each paper as Markdown with page marks or as PDF (scans become
+    searchable). Returns `text` when it is short, else links to files.
+    """
+    return await export(library, args, args.format, args.draft, args.path)
+
+
 TOOLS = [
     add_papers,
     job_status,
@@ -193,4 +209,5 @@ TOOLS = [
     view_page,
     edit_papers,
     remove_papers,
+    export_papers,
 ]

@@ -10,7 +10,7 @@ from mcp_server.library.library import Library
 from mcp_server.library.models import FileLink, Result
 from mcp_server.library.paging import take_page
 from mcp_server.pipeline.report import Report
-from mcp_server.pipeline.reports import REPORTS_URI, report_links
+from mcp_server.pipeline.report_files import REPORTS_URI, report_links
 from mcp_server.pipeline.store import Run
 from mcp_server.registry import Arguments, tool
 

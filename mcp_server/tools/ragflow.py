@@ -12,7 +12,7 @@ from connector import Chat, Chunk, ConnectorError, Dataset, Document, NotFound, 
 from mcp_server.library import records
 from mcp_server.library.errors import LibraryError
 from mcp_server.library.library import Library
-from mcp_server.library.models import Result
+from mcp_server.library.models import Result, clipped
 from mcp_server.registry import Arguments, tool
 
 Json = dict[str, Any]
@@ -206,9 +206,9 @@ def _roster(heading: str, entries: Sequence[Listed], room: int) -> str:
     """As many entries as fit. Names are quoted, because anyone on a team can write them."""
     lines: list[str] = []
     for entry in entries:
-        line = f"{entry.id} {_clipped(entry.name, _NAME_LENGTH)}"
+        line = f"{entry.id} {_quoted(entry.name, _NAME_LENGTH)}"
         if entry.description:
-            line += f": {_clipped(entry.description, _ABOUT_LENGTH)}"
+            line += f": {_quoted(entry.description, _ABOUT_LENGTH)}"
         room -= len(line) + 1
         if room < 0:
             lines.append(f"and {len(entries) - len(lines):,} more")
@@ -217,9 +217,8 @@ def _roster(heading: str, entries: Sequence[Listed], room: int) -> str:
     return "\n".join([f"{heading}:", *lines]) if lines else ""
 
 
-def _clipped(text: str, length: int) -> str:
-    text = " ".join(text.split())
-    return json.dumps(text if len(text) <= length else text[:length] + "…", ensure_ascii=False)
+def _quoted(text: str, length: int) -> str:
+    return json.dumps(clipped(text, length), ensure_ascii=False)
 
 
 TOOLS = [ragflow_retrieval, ragflow_list_datasets, ragflow_list_chats]

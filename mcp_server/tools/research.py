@@ -7,9 +7,7 @@ from mcp_server.library.library import Library
 from mcp_server.library.models import Filters
 from mcp_server.library.paging import take_page
 from mcp_server.library.research import answers, evidence, organize, related, sessions, verify
-from mcp_server.registry import Arguments, tool
-
-_CURSOR = "`next_cursor` of the previous result."
+from mcp_server.registry import Arguments, Cursor, tool
 
 
 class Ask(Filters, Arguments):
@@ -30,7 +28,7 @@ class ChatSessions(Arguments):
     action: sessions.Action = "list"
     session_id: str | None = None
     name: str | None = Field(None, description="The new name.")
-    cursor: str | None = Field(None, description=_CURSOR)
+    cursor: Cursor = None
 
 
 @tool(title="Chat sessions", optional_writes=True, destructive=True)
@@ -61,7 +59,7 @@ class Verify(Arguments):
         description="Text, or the path of a Markdown, LaTeX or DOCX file, that cites as "
         "[@key, p. 4], \\cite[4]{key} or (Author, 2020, p. 4).",
     )
-    cursor: str | None = Field(None, description=_CURSOR)
+    cursor: Cursor = None
 
 
 @tool(title="Verify quotes and drafts", read_only=True)
@@ -76,7 +74,7 @@ async def verify_quotes(args: Verify, library: Library) -> verify.Verification:
 
 class Evidence(Filters, Arguments):
     questions: list[str] = Field(min_length=1, max_length=20, description="One for each column.")
-    cursor: str | None = Field(None, description=_CURSOR)
+    cursor: Cursor = None
 
 
 @tool(title="Build an evidence table", read_only=True)

@@ -128,7 +128,7 @@ class Gate:
         return Caller(self._runtime.library(private=self._is_private(headers)))
 
     def _is_private(self, headers: Headers) -> bool:
-        if not self._settings.on_loopback or self._settings.allowed_host:
+        if not self._settings.local_only:
             return False
         return not any(FORWARDING_HEADER.fullmatch(name) for name, _ in headers.raw)
 

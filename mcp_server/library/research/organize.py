@@ -6,7 +6,7 @@ from mcp_server.library.editing import Edit, edit
 from mcp_server.library.entry import Entry
 from mcp_server.library.library import Library
 from mcp_server.library.lookup import load_scope
-from mcp_server.library.models import Filters, Model, Result, counted
+from mcp_server.library.models import Filters, Model, Result, counted, some_of
 from mcp_server.library.progress import report_progress
 from mcp_server.library.records import distinct
 from mcp_server.library.research.related import papers_about
@@ -47,8 +47,7 @@ class Organized(Result):
         return "\n\n".join([*parts, *filter(None, [self.note])])
 
     def _listed(self, keys: list[str]) -> str:
-        more = len(keys) - self._most_keys
-        return (", ".join(keys[: self._most_keys]) or "none") + f" and {more} more" * (more > 0)
+        return some_of(keys, self._most_keys) or "none"
 
 
 async def organize(

@@ -11,7 +11,7 @@ from connector import Chat, Refused, Session
 from mcp_server.library.catalog import Catalog, load_catalog
 from mcp_server.library.errors import LibraryError, Unknown
 from mcp_server.library.library import Library
-from mcp_server.library.models import Model, Result, counted
+from mcp_server.library.models import Model, Result, clipped, counted
 from mcp_server.library.paging import take_page
 from mcp_server.library.research.replies import Reply, read_reply
 from mcp_server.library.search import VECTOR_WEIGHT
@@ -99,8 +99,7 @@ async def managed_chat(library: Library, dataset_ids: Sequence[str]) -> Chat:
 
 
 def session_name(text: str) -> str:
-    name = " ".join(text.split())
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    return clipped(text, _LONGEST_NAME)
 
 
 def questions_of(session: Session) -> list[str]:

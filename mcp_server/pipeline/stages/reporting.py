@@ -4,8 +4,8 @@ from typing import Any
 
 from mcp_server.library.models import Record, counted
 from mcp_server.pipeline.report import Report
+from mcp_server.pipeline.report_files import report_path
 from mcp_server.pipeline.report_markdown import report_markdown
-from mcp_server.pipeline.reports import report_path
 from mcp_server.pipeline.stages.step import Output, step
 from mcp_server.pipeline.store import Run
 from paperkit.errors import PaperError

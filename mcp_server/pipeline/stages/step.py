@@ -8,7 +8,7 @@ from anyio import to_thread
 from pydantic import Field
 
 from mcp_server.library.library import Library
-from mcp_server.library.models import Result, counted
+from mcp_server.library.models import Result, clipped, counted
 from mcp_server.pipeline.store import Run, find_run
 from mcp_server.registry import Arguments, Tool, tool
 from paperkit.facts.model import NOT_STATED, Summary
@@ -47,7 +47,7 @@ def step(title: str, *, open_world: bool = False) -> Callable[[Work], Tool]:
                 output = await work(run)
             else:
                 output = cast("Output", await to_thread.run_sync(work, run, abandon_on_cancel=True))
-            summary = _bounded(output.summary)
+            summary = clipped(output.summary, LONGEST_SUMMARY)
             await to_thread.run_sync(run.finish_step, work.__name__, summary, output.full)
             return StepSummary(summary=summary)
 
@@ -77,8 +77,3 @@ def summary_output(summary: Summary) -> Output:
 
 def names(found: Iterable[str]) -> str:
     return ", ".join(found) or NOT_STATED
-
-
-def _bounded(summary: str) -> str:
-    line = " ".join(summary.split())
-    return line if len(line) <= LONGEST_SUMMARY else line[: LONGEST_SUMMARY - 1] + "…"

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from mcp_server.library.errors import Unknown
 from mcp_server.pipeline.manifest import phases
-from mcp_server.pipeline.reports import list_reports, read_report
+from mcp_server.pipeline.report_files import list_reports, read_report
 from mcp_server.pipeline.router import GateClosed, Router, StageFailed, child_process
 from mcp_server.pipeline.runner import run_pipeline
 from mcp_server.pipeline.stages import TOOLS, stage_server

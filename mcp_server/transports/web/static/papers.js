@@ -40,16 +40,8 @@ export function paperLink(paper) {
   return h("a.title", { href: address("paper", { key: paper.key }) }, titleOf(paper));
 }
 
-/** "Family, Given" and "{An Organisation}" as they are spoken. */
-function spoken(name) {
-  if (name.startsWith("{")) return name.replace(/[{}]/g, "");
-  const [family, ...rest] = name.split(", ");
-  if (/^\p{Script=Han}+$/u.test(family)) return family + rest.join("");
-  return [rest.pop(), family, ...rest].filter(Boolean).join(" ");
-}
-
 export function byline({ authors = [], year, venue }, named = AUTHORS_NAMED) {
-  const names = authors.slice(0, named).map(spoken).join(", ");
+  const names = authors.slice(0, named).join(", ");
   const who = authors.length > named ? t("{names} et al.", { names }) : names;
   return joined([who, venue && h("i", venue), year && String(year)]);
 }
