@@ -21,6 +21,7 @@ from mcp_server.library.paper_cache import forget_cached
 from mcp_server.library.reading import original
 from mcp_server.library.records import Stored, distinct
 from paperkit.identifiers import parse_arxiv, parse_doi
+from paperkit.names import display_name, parse_name
 
 _OF_ONE_PAPER = ("key", "title", "doi", "arxiv_id", "abstract")
 _KEY = re.compile(r"\w(?:[\w:.+/-]*\w)?")
@@ -61,7 +62,7 @@ async def edit(library: Library, references: Sequence[str], change: Edit) -> Edi
     fields = _checked(catalog, entries, change.fields)
     edited = Edited(papers=[], previous=[])
     for entry in entries:
-        before = entry.described_fields()
+        before = _editable_fields(entry)
         async with catalog.writing:
             entry = writing.current(catalog, entry.id)
             if (stored := _changed(entry.stored, fields, change)) != entry.stored:
@@ -72,12 +73,21 @@ async def edit(library: Library, references: Sequence[str], change: Edit) -> Edi
             entry = await _move(library, catalog, entry, change.move_to)
         if change.reindex:
             entry = await _reindex(library, catalog, entry)
-        after = entry.described_fields()
+        after = _editable_fields(entry)
         old = {name: value for name, value in before.items() if after[name] != value}
         old.pop("note", None)
         edited.papers.append(entry.record())
         edited.previous.append({"id": before["id"], **old})
     return edited
+
+
+def _editable_fields(entry: Entry) -> dict[str, Any]:
+    """In a form that undoes an edit when it is sent back."""
+    authors = [
+        shown if parse_name(shown := display_name(name)) == parse_name(name) else name
+        for name in entry.work.authors
+    ]
+    return {**entry.described_fields(), "authors": authors or None}
 
 
 def _distinct_papers(catalog: Catalog, references: Sequence[str], *, exact: bool) -> list[Entry]:
@@ -114,6 +124,10 @@ def _checked(catalog: Catalog, entries: list[Entry], given: Mapping[str, Any]) -
 
 def _changed(stored: Stored, fields: Mapping[str, Any], change: Edit) -> Stored:
     of_work = {name: value for name, value in fields.items() if name not in ("key", "tags")}
+    if "authors" in of_work:
+        # A name that comes back as it was shown keeps its parts: García Márquez is one surname.
+        held = {display_name(name): name for name in stored.work.authors}
+        of_work["authors"] = [held.get(name, name) for name in of_work["authors"]]
     unwanted = {tag.strip().casefold() for tag in change.remove_tags}
     tags = distinct([*fields.get("tags", stored.tags), *change.add_tags])
     changed = dataclasses.replace(

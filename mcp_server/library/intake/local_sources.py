@@ -20,7 +20,7 @@ from paperkit.read import SUFFIXES, check_size
 
 # Documents that cannot be read. They fail with a remedy, where other files are passed over.
 _REPORTED = frozenset({".doc", ".rtf", ".odt", ".epub", ".djvu", ".caj", ".ps", ".heic", ".webp"})
-_WALKED = SUFFIXES | _REPORTED | {".bib", ".ris"}
+WALKED = SUFFIXES | _REPORTED | {".bib", ".ris"}
 # Hidden files, Word's lock files, and the litter in an archive made on a Mac.
 _SKIPPED = (".", "~$", "__MACOSX")
 _WINDOWS_HIDDEN = 0x2
@@ -92,7 +92,7 @@ def walk(library: Library, folder: Path) -> Iterator[tuple[Path, LibraryError | 
         folders = set(filter(os.path.isdir, paths))
         waiting += sorted(folders - {library.settings.data_dir}, reverse=True)
         for path in paths:
-            is_source = path.suffix.lower() in _WALKED or path.name == "documents.json"
+            is_source = path.suffix.lower() in WALKED or path.name == "documents.json"
             if is_source and path not in folders:
                 yield path, None
 

@@ -32,6 +32,18 @@ async def test_r29_a_correction_is_kept_and_returns_the_old_values(pincite, pape
     assert cleared["previous"] == [{"id": paper["id"], "doi": "10.1000/x", "tags": ["a, b"]}]
 
 
+async def test_names_keep_their_parts_through_an_edit_of_another_and_an_undo(pincite, paper):
+    async def edit(authors):
+        edited = await pincite.call("edit_papers", papers=[paper["id"]], authors=authors)
+        return edited["papers"][0]["authors"], edited["previous"][0].get("authors")
+
+    stated = ["{World Health Organization}", "García Márquez, Ana", "Bo Lak"]
+    shown, _ = await edit(stated)
+    _, previous = await edit([*shown[:2], "Bo Lake"])
+    assert previous == stated
+    assert " and ".join(stated[:2]) in await pincite.text("export_papers", format="bibtex")
+
+
 async def test_an_old_key_still_names_the_paper(pincite, paper):
     await pincite.call("edit_papers", papers=[paper["key"]], key="rivers2021")
     assert (await pincite.call("read_paper", paper=paper["key"]))["key"] == "rivers2021"

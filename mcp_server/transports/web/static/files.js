@@ -4,6 +4,12 @@ import { h } from "./dom.js";
 import { call, request } from "./mcp.js";
 import { button } from "./widgets.js";
 
+// A dropped folder gives the files that an import of its path would. Some of these cannot be read,
+// and fail with a remedy.
+const WALKED =
+  /\.(?:pdf|png|jpg|jpeg|tif|tiff|docx|md|markdown|txt|bib|ris|doc|rtf|odt|epub|djvu|caj|ps|heic|webp)$/i;
+const SKIPPED = /^(?:\.|~\$|__MACOSX)/;
+
 export function base64Of(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
@@ -32,7 +38,7 @@ export async function textOf(file) {
   return new TextDecoder("windows-1252").decode(bytes);
 }
 
-/** The files of a drop, with folders walked and hidden files skipped. */
+/** The files of a drop, with folders searched for papers and bibliographies. */
 export async function droppedFiles(transfer) {
   const items = [...transfer.items].filter((item) => item.kind === "file");
   const found = items.map((item) => {
@@ -48,9 +54,10 @@ async function filesIn(folder) {
   for (;;) {
     const entries = await new Promise((...settle) => reader.readEntries(...settle));
     if (!entries.length) return files;
-    for (const entry of entries.filter(({ name }) => !name.startsWith("."))) {
+    for (const entry of entries.filter(({ name }) => !SKIPPED.test(name))) {
       if (entry.isDirectory) files.push(...(await filesIn(entry)));
-      else files.push(await new Promise((...settle) => entry.file(...settle)));
+      else if (WALKED.test(entry.name) || entry.name === "documents.json")
+        files.push(await new Promise((...settle) => entry.file(...settle)));
     }
   }
 }

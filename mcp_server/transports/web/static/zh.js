@@ -71,6 +71,7 @@ export default {
   "One a line: an arXiv id, a DOI, a PDF link, or the path of a folder or .bib file. Other text becomes a note.":
     "每行一个：arXiv 编号、DOI、PDF 链接，或文件夹、.bib 文件的路径。其他文本将存为笔记。",
   "Into the collection": "加入分类",
+  "That folder holds no papers.": "该文件夹中没有论文。",
   "The file is empty.": "文件是空的。",
   "{done} of {total} done": "已完成 {done} / {total}",
   "Stop": "停止",

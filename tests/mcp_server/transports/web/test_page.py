@@ -105,6 +105,39 @@ async def test_a_file_dropped_on_any_view_is_added(visit, stocked):
     await expect(page.locator(".items li")).to_contain_text("Already thereSmall Wetlands")
 
 
+async def drop_from_disk(page, path):
+    """As the desktop does it, since a script cannot put a folder in a drop."""
+    browser = await page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        await browser.send(
+            "Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data}
+        )
+
+
+async def test_a_dropped_folder_gives_what_an_import_of_its_path_would(visit, tmp_path):
+    bib = b"@article{mine2021, title={Tree Buffers and Nitrate in Lowland Streams}, file={x/a.pdf}}"
+    wanted = {"x/a.pdf": BUFFERS, "x/深/b.PDF": WETLANDS, "refs.bib": bib, "old.rtf": b"{\\rtf1 a}"}
+    litter = ("~$a.docx", ".hidden/a.txt", "__MACOSX/a.pdf", "data.json", "none/run.py")
+    for name, data in (wanted | dict.fromkeys(litter, b"Litter")).items():
+        (tmp_path / "export" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "export" / name).write_bytes(data)
+    with serving(tmp_path) as server:
+        page = await visit(server, "/#/add")
+        await expect(page.locator(".dropzone")).to_be_visible()
+        await drop_from_disk(page, tmp_path / "export/none")
+        await expect(page.get_by_text("That folder holds no papers.")).to_be_visible()
+        await drop_from_disk(page, tmp_path / "export")
+        await expect(page.locator(".items li").first).to_contain_text("refs.bib, mine2021")
+        states = await page.locator(".items .badge").all_inner_texts()
+        assert sorted(states) == ["Added", "Added", "Already there", "Failed"]
+        papers = server.call("list_papers")["structuredContent"]["papers"]
+        assert {paper["file"]: paper["key"] for paper in papers} == {
+            "a.pdf": "mine2021",
+            "b.PDF": "specimensmall",
+        }
+
+
 async def test_an_answer_cites_its_page_and_its_conversation_is_kept(visit, stocked):
     page = await visit(stocked, "/#/ask")
     question = "How much did shade lower the water temperature?"

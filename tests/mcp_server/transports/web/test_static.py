@@ -8,6 +8,7 @@ import httpx
 import pytest
 from starlette.applications import Starlette
 
+from mcp_server.library.intake.local_sources import WALKED
 from mcp_server.transports import web
 
 STATIC = Path(web.__file__).with_name("static")
@@ -33,6 +34,12 @@ async def test_files_have_their_type_a_strict_policy_and_a_validator(http):
 @pytest.mark.parametrize("path", ["absent.js", "..%2F__init__.py", "views", ""])
 async def test_nothing_else_is_served(http, path):
     assert (await http.get(f"/static/{path}")).status_code == 404
+
+
+def test_a_dropped_folder_is_searched_for_the_servers_suffixes():
+    script = (STATIC / "files.js").read_text(encoding="utf-8")
+    listed = re.search(r"WALKED =\s+/\\\.\(\?:([a-z|]+)\)", script)[1]
+    assert {f".{suffix}" for suffix in listed.split("|")} == WALKED
 
 
 def test_every_sentence_has_its_chinese_with_the_same_blanks():

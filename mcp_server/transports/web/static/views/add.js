@@ -14,6 +14,7 @@ import {
   linesOf,
   remembered,
   setText,
+  toast,
 } from "../widgets.js";
 
 const UPLOADS_AT_ONCE = 3;
@@ -99,9 +100,11 @@ export default function () {
     }
   }
 
+  /** Bibliographies come last, so that an entry finds its paper there and needs no stand-in. */
   async function takeFiles(files) {
+    if (!files.length) return toast(t("That folder holds no papers."));
     const isBibliography = ({ name }) => BIBLIOGRAPHY.test(name);
-    upload(files.filter((file) => !isBibliography(file)));
+    await upload(files.filter((file) => !isBibliography(file)));
     for (const file of files.filter(isBibliography)) {
       await importSources([await dataUrlOf(file)], file.name);
     }
@@ -112,8 +115,11 @@ export default function () {
     uploads.total += files.length;
     const into = collection.value;
     const rows = files.toReversed().map((file) => newRow({ source: file.name, status: "waiting" }));
-    queue.push(...files.map((file) => ({ file, into, row: rows.pop() })));
+    const ends = files.map(
+      (file) => new Promise((end) => queue.push({ file, into, row: rows.pop(), end })),
+    );
     while (uploads.running < UPLOADS_AT_ONCE && queue.length) uploadQueued();
+    return Promise.all(ends);
   }
 
   async function uploadQueued() {
@@ -125,7 +131,7 @@ export default function () {
 
   // A slow file, such as a scan, makes way for the next. Slow files are then watched one at a
   // time, because a browser opens only six connections and the other views need some.
-  async function uploadOne({ file, into, row }, makeWay) {
+  async function uploadOne({ file, into, row, end }, makeWay) {
     let turn;
     function onJob() {
       makeWay();
@@ -137,6 +143,7 @@ export default function () {
     await adding;
     fill(uploadProgress, progress(++uploads.done, uploads.total));
     makeWay();
+    end();
   }
 
   async function importSources(sources, source = sources.join(", ")) {
