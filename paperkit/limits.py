@@ -13,3 +13,6 @@ class Limits:
     max_pages: int = 5000
     max_unpacked_mib: int = 512
     max_image_megapixels: int = 100
+
+
+DEFAULT_LIMITS = Limits()

@@ -8,16 +8,15 @@ from typing import NamedTuple
 from paperkit.decoding import decode_text
 from paperkit.errors import PaperError
 from paperkit.formats.detect import FORMAT_OF_SUFFIX, Format, detect_format, suffix_of
-from paperkit.limits import MIB, Limits
+from paperkit.limits import DEFAULT_LIMITS, MIB, Limits
 from paperkit.model import OcrLine, Paper
 
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 """Raise it whenever a reader's output changes: caches of parsed papers are keyed by it."""
 
 SUFFIXES = frozenset(FORMAT_OF_SUFFIX)
 """What a walk through a folder takes for papers."""
 
-_DEFAULT_LIMITS = Limits()
 _UPLOAD_SUFFIXES = {"pdf": ".pdf", "docx": ".docx", "markdown": ".md", "text": ".txt"}
 # RAGFlow allows 255, and adds a number to a name that is taken.
 _NAME_BYTES = 240
@@ -34,14 +33,14 @@ class Prepared(NamedTuple):
 def read_paper(
     data: bytes,
     name: str,
-    limits: Limits = _DEFAULT_LIMITS,
+    limits: Limits = DEFAULT_LIMITS,
     ocr: Mapping[int, Sequence[OcrLine]] | None = None,
 ) -> Paper:
     """`ocr` fills pages that have no usable text, by page number."""
     return _read(*_unwrap(data, name, limits), limits, ocr)
 
 
-def prepare(data: bytes, name: str, limits: Limits = _DEFAULT_LIMITS) -> Prepared:
+def prepare(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> Prepared:
     data, kind = _unwrap(data, name, limits)
     return Prepared(safe_name(name, _UPLOAD_SUFFIXES[kind]), data, _read(data, kind, limits, None))
 

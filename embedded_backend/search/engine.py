@@ -22,6 +22,7 @@ from paperkit.workers import WorkerPool
 from storekit import Database
 
 _KEYWORDS_ONLY = "Searched by keyword only."
+_VECTORS_FOLLOW = "Their vectors are made in the background while a server runs."
 _OTHER_LANGUAGE = (
     "The embedding model does not read this language; a multilingual --embedding-model would."
 )
@@ -126,7 +127,7 @@ class Engine:
             return None, f"{_KEYWORDS_ONLY} {error}"
         if waiting := np.count_nonzero(~scope.embedded):
             share = f"{waiting:,} of {len(scope.seq):,} passages"
-            return closeness, f"{share} have no vector yet, and were searched by keyword only."
+            return closeness, f"{share} were searched by keyword only. {_VECTORS_FOLLOW}"
         return closeness, None
 
 

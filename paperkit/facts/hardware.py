@@ -8,6 +8,7 @@ from paperkit.facts.model import Hardware
 from paperkit.facts.stance import Stance, is_hypothetical, is_set_aside, stance
 from paperkit.facts.statements import Statement
 from paperkit.facts.wording import CITED
+from paperkit.verify.quantities import SPELLED
 
 _MAKER = r"(?i:nvidia|amd|intel|google|huawei|graphcore)"
 _FAMILY = r"(?i:tesla|geforce|quadro|volta|pascal|kepler|ampere|hopper|cloud|instinct|radeon)"
@@ -59,9 +60,8 @@ _USING = re.compile(
     r"|使用|采用|配置|配备|环境|训练|运行|实验|平台"
 )
 _AN_EXAMPLE = re.compile(r"(?:e\.g\.,?|such as|like) (?:on )?(?:an? |the )?$")
-_NUMBERS = {
-    "single": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
-    "eight": 8, "ten": 10, "twelve": 12, "sixteen": 16, "thirty-two": 32, "sixty-four": 64,
+_NUMBERS = SPELLED | {
+    "single": 1, "one": 1, "thirty-two": 32, "sixty-four": 64,
     "单": 1, "一": 1, "两": 2, "二": 2, "三": 3, "四": 4, "六": 6, "八": 8,
 }  # fmt: skip
 _NUMBER_WORD = any_of(" ".join(_NUMBERS))

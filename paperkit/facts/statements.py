@@ -9,13 +9,11 @@ from paperkit.facts.wording import narrow, without_citations
 from paperkit.model import Block, Paper
 from paperkit.sections import heading_title, sections
 from paperkit.sentences import sentence_spans
+from paperkit.structure.labels import RUN_IN_ABSTRACT
 from paperkit.terms import is_unspaced
 
 _PROSE = ("abstract", "text", "caption", "footnote")
 _BACK_MATTER = ("references", "acknowledgements")
-_ABSTRACT_LABEL = re.compile(
-    r"^\W?(?:(?:Abstract|ABSTRACT)(?: ?[:.—–-]|(?= [A-Z]))|摘\s*要[]】：:]?)\s*"
-)
 _LONGEST_QUOTE = 600
 # A longer run without a stop is a list or a formula, and is read in pieces.
 _LONGEST_SENTENCE = 2000
@@ -100,7 +98,8 @@ def _pieces(block: Block) -> Iterator[str]:
     if block.kind in ("title", "heading", "table"):
         yield block.text
     elif block.kind in _PROSE:
-        text = _ABSTRACT_LABEL.sub("", block.text) if block.kind == "abstract" else block.text
+        label = RUN_IN_ABSTRACT.match(block.text) if block.kind == "abstract" else None
+        text = block.text[label.end() :] if label else block.text
         for start, end in sentence_spans(text):
             for cut in range(start, end, _LONGEST_SENTENCE):
                 yield text[cut : min(end, cut + _LONGEST_SENTENCE)]

@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageFile, JpegImagePlugin, PngImagePlugin, Tif
 
 from paperkit.errors import PaperError
 from paperkit.limits import MIB, Limits
+from paperkit.pdf.images import POINTS_PER_INCH
 from paperkit.render.pdf_writer import PdfWriter
 
 # `Image.open` would apply Pillow's own process-wide limit on pixels in place of our setting.
@@ -30,7 +31,6 @@ _UPRIGHT = {
     8: "0 1 -1 0 1 0",
 }
 _FIRST_SIDEWAYS = 5
-_POINTS_PER_INCH = 72
 _USUAL_DPI = 150
 _SCANNER_DPI = 98  # A fax's. Cameras and screenshots claim 72 or 96 whatever they show.
 _LONG_SIDE_POINTS = 842  # A4
@@ -122,11 +122,11 @@ def _page_size(image: Image.Image) -> tuple[float, float]:
     across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
     if not (_SCANNER_DPI <= across < 10_000 and _SCANNER_DPI <= down < 10_000):
         across = down = 0
-    if not across or min(image.size) / across * _POINTS_PER_INCH > _WIDEST_POINTS:
+    if not across or min(image.size) / across * POINTS_PER_INCH > _WIDEST_POINTS:
         # A long screenshot keeps its width, where fitting its length would leave a sliver.
         side = min(max(image.size), 1.5 * min(image.size))
-        across = down = max(_USUAL_DPI, side / _LONG_SIDE_POINTS * _POINTS_PER_INCH)
-    return image.width / across * _POINTS_PER_INCH, image.height / down * _POINTS_PER_INCH
+        across = down = max(_USUAL_DPI, side / _LONG_SIDE_POINTS * POINTS_PER_INCH)
+    return image.width / across * POINTS_PER_INCH, image.height / down * POINTS_PER_INCH
 
 
 def _opaque(image: Image.Image) -> Image.Image:

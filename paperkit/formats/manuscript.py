@@ -10,6 +10,7 @@ from paperkit.formats.byline import authors_of
 from paperkit.identifiers import parse_arxiv, parse_doi
 from paperkit.model import Block, Paper, Work
 from paperkit.sections import heading_title, role_of
+from paperkit.structure.labels import ABSTRACT_WORDS, KEYWORDS_WORDS
 
 _LONGEST_TITLE = 400
 _LONGEST_HEADING = 120
@@ -24,10 +25,10 @@ _ABOVE_TITLE = re.compile(
 )
 _TITLE_LABEL = re.compile(r"(?:title|题目|标题)\s*[:：]\s*", re.IGNORECASE)
 _ABSTRACT_LABEL = re.compile(
-    r"[\[【]?(?:abstract|summary|(?:内容)?[摘提]\s*要)\s*(?:[:：.—–\]】]\s*|\n)", re.IGNORECASE
+    rf"[\[【]?(?:{ABSTRACT_WORDS}|(?:内容)?[摘提]\s*要)\s*(?:[:：.—–\]】]\s*|\n)", re.IGNORECASE
 )
 _KEYWORDS_LABEL = re.compile(
-    r"[\[【]?(?:key\s?words?|index terms|关\s*键\s*[词字]|關鍵[詞字])\s*(?:[:：.—–\]】]\s*|$)",
+    rf"[\[【]?(?:{KEYWORDS_WORDS}|关\s*键\s*[词字]|關鍵[詞字])\s*(?:[:：.—–\]】]\s*|$)",
     re.IGNORECASE,
 )
 _ABSTRACT_PART = re.compile(

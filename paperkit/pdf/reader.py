@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from paperkit.errors import PaperError
-from paperkit.limits import Limits
+from paperkit.limits import DEFAULT_LIMITS, Limits
 from paperkit.model import OcrLine, Paper
 from paperkit.pdf.document import open_pdf
-
-_DEFAULT_LIMITS = Limits()
 
 
 @contextmanager
@@ -27,7 +25,7 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def read_pdf(
     data: bytes,
-    limits: Limits = _DEFAULT_LIMITS,
+    limits: Limits = DEFAULT_LIMITS,
     ocr: Mapping[int, Sequence[OcrLine]] | None = None,
 ) -> Paper:
     """`ocr` stands in for the text of the pages that it names, counted from 1."""

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from paperkit.model import Block, Page, Paper
 from paperkit.sections import role_of
+from paperkit.structure.labels import ABSTRACT_WORDS
+from paperkit.structure.model import CJK
 
 _DEEPEST_HEADING = 6
 # Only what a renderer would act on is escaped, so that quotes stay as the paper has them.
@@ -15,7 +17,7 @@ _INLINE_MARKUP = re.compile(
 _EMPHASIS = re.compile(r"\*|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_EMPHASIS = re.compile(r"\*[^\s*]|(?<![^\W_])_[^\s_]")
 _BLOCK_MARKUP = re.compile(r"#{1,6}(?:\s|$)|>|[-=_*\s]+$|\[[^\]]*\]:")
-_UNSPACED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+_UNSPACED = re.compile(f"[{CJK}]")
 _UNREAD = {
     "image": "an image whose text has not been read",
     "garbled": "its text layer is unreadable",
@@ -86,7 +88,7 @@ def _rejoined(blocks: list[Block]) -> list[Block]:
 
 
 def _lacks_label(abstract: str) -> bool:
-    return not re.match(r"\W{0,2}(?:abstract|summary|摘\s*要)", abstract, re.IGNORECASE)
+    return not re.match(rf"\W{{0,2}}(?:{ABSTRACT_WORDS}|[摘提]\s*要)", abstract, re.IGNORECASE)
 
 
 def _page_mark(page: Page) -> str:

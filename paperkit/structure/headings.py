@@ -9,7 +9,7 @@ from paperkit.structure.candidates import BODY_ROLES, Candidate, Look, find_cand
 from paperkit.structure.model import Bookmark, Paragraph, Style
 from paperkit.structure.numbering import numbered_sections, subsections
 from paperkit.structure.prose import is_running_text
-from paperkit.structure.wording import squeeze
+from paperkit.terms import squeeze
 
 _FLOAT_BOOKMARK = re.compile(r"(?i)(?:fig(?:ure|\.)?|table|tab\.)\s*\d")
 _CONTENTS = re.compile(

@@ -11,7 +11,8 @@ from paperkit.structure.model import Paragraph, Sheet
 from paperkit.structure.opening import Opening
 from paperkit.structure.prose import is_running_text
 from paperkit.structure.venue import read_venue
-from paperkit.structure.wording import Speller, squeeze, tidy
+from paperkit.structure.wording import Speller, tidy
+from paperkit.terms import squeeze
 
 MAX_NOTE_LENGTH = 3000
 

@@ -4,19 +4,26 @@ import re
 
 _END = r"\s*(?:[:：.．—–|\]］】〕-]|$)"
 
+ABSTRACT_WORDS = (
+    "Abstract|Summary|Resumen|Résumé|Resumo|Riassunto|Zusammenfassung|Kurzfassung|Abstrak"
+    "|Samenvatting|Streszczenie|Özet|Περίληψη|Аннотация"
+)
+KEYWORDS_WORDS = (
+    r"(?:Additional\s|Author\s)?K\s?(?i:e\s?y[\s-]?w\s?o\s?r\s?d\s?s?(?:\sand\sphrases)?)"
+    r"|I(?i:ndex\sterms)|P(?i:alabras[\s-]claves?|alavras[\s-]chaves?|arole\schiave)"
+    r"|M(?i:ots[\s-]cl[ée]f?s)|S(?i:chl(?:üssel|ag)w[öo]rter?)|Kata\s[Kk]unci"
+    r"|Λ(?i:[έε]ξεις[\s–-]+κλειδι[άα])|К(?i:лючевые\sслова)"
+)
+
 RUN_IN_ABSTRACT = re.compile(
     rf"""(?:A\s?B\s?S\s?T\s?R\s?A\s?C\s?T|SUMMARY|RESUMEN|RÉSUMÉ|RESUMO)\b[\s:：.—–|-]*
-    |[\[【]?(?:Abstract|Summary|Resumen|Résumé|Resumo|Riassunto|Zusammenfassung|Kurzfassung|Abstrak
-        |Samenvatting|Streszczenie|Özet|Περίληψη|Аннотация)(?:{_END}\s*|\s+(?=[A-Z]\w*\s[a-z]))
+    |[\[【]?(?:{ABSTRACT_WORDS})(?:{_END}\s*|\s+(?=[A-Z]\w*\s[a-z]))
     |[\[［【〔]?\s*(?:内\s*容\s*|中文)?(?:[摘提]\s*要|要\s*旨)[\s:：\]］】〕]*""",
     re.VERBOSE,
 )
 
 KEYWORDS = re.compile(
-    rf"""(?:[\[【]?(?:(?:Additional\s|Author\s)?K\s?(?i:e\s?y[\s-]?w\s?o\s?r\s?d\s?s?(?:\sand\sphrases)?)
-        |I(?i:ndex\sterms)|P(?i:alabras[\s-]claves?|alavras[\s-]chaves?|arole\schiave)
-        |M(?i:ots[\s-]cl[ée]f?s)|S(?i:chl(?:üssel|ag)w[öo]rter?)|Kata\s[Kk]unci
-        |Λ(?i:[έε]ξεις[\s–-]+κλειδι[άα])|К(?i:лючевые\sслова))(?:{_END}|\s)
+    rf"""(?:[\[【]?(?:{KEYWORDS_WORDS})(?:{_END}|\s)
     |[\[［【〔]?\s*(?:关\s*键\s*[词字]|關\s*鍵\s*[詞字]|キーワード))[\s:：\]］】〕—–-]*""",
     re.VERBOSE,
 )

@@ -7,7 +7,8 @@ from paperkit.model import Box
 from paperkit.structure.columns import read_columns
 from paperkit.structure.model import Line, Sheet
 from paperkit.structure.scans import width_in_ems
-from paperkit.structure.wording import mend_glyphs, squeeze
+from paperkit.structure.wording import mend_glyphs
+from paperkit.terms import squeeze
 
 ANCHOR = 14
 """So many letters in a row must agree before a part of a passage counts as found."""

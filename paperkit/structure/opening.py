@@ -9,7 +9,7 @@ from paperkit.sections import role_of
 from paperkit.structure.labels import RUN_IN_ABSTRACT
 from paperkit.structure.model import Paragraph, Sheet, Style, text_of
 from paperkit.structure.title import find_title
-from paperkit.structure.wording import squeeze
+from paperkit.terms import squeeze
 
 MAX_OPENING_PAGES = 4
 MAX_COVER_LENGTH = 3500

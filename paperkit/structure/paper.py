@@ -22,7 +22,8 @@ from paperkit.structure.run_ins import separate_headings
 from paperkit.structure.scans import even_out_sizes
 from paperkit.structure.title import in_title_case, separate_fields, title_text
 from paperkit.structure.typography import body_style, measure_typography
-from paperkit.structure.wording import Speller, mend_glyphs, squeeze
+from paperkit.structure.wording import Speller, mend_glyphs
+from paperkit.terms import squeeze
 
 
 def build_paper(

@@ -69,7 +69,7 @@ def _carries_on(
     if not _sizes_agree(last, line) and not (scanned and roughly_alike):
         return False
     if mid_sentence and last.width > 0.3 * line.width:
-        return not _is_label(last, paragraph) and not (ended or _BULLET.match(line.text))
+        return not _is_label(last, paragraph) and not _BULLET.match(line.text)
     if _opens_block(line, last, ended) or _is_label(last, paragraph):
         return False
     if _is_display(last, typography.body) and line.style.face == last.style.face:

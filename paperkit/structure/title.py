@@ -11,7 +11,8 @@ from paperkit.structure.byline import find_authors
 from paperkit.structure.labels import KEYWORDS, RUN_IN_ABSTRACT, SMALL_WORDS, TITLE_FIELD
 from paperkit.structure.model import HAS_CJK, Line, Paragraph, Style, same_size, text_of
 from paperkit.structure.prose import ends_sentence, is_prose, is_running_text
-from paperkit.structure.wording import Speller, squeeze
+from paperkit.structure.wording import Speller
+from paperkit.terms import squeeze
 
 MIN_MERIT = 0.95
 MAX_CANDIDATES = 60

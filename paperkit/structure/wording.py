@@ -97,11 +97,6 @@ def _guess_ligatures(words: list[tuple[str, str, str]], least: int = 1) -> dict[
     return {ord(glyph): letters for glyph, (letters, count) in winners.items() if count >= least}
 
 
-def squeeze(text: str) -> str:
-    """Letters and digits alone, for comparing."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
-
-
 def tidy(text: str) -> str:
     """Plain spaces, no soft hyphens, and ordinary signs inside Latin words and numbers."""
     if text.isascii():

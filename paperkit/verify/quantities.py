@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from paperkit.verify.layout import HAN, RAISED, UNIT, plain
 
-_SPELLED = {
+SPELLED = {
     word: value
     for values, words in (
         (range(2, 13), "two three four five six seven eight nine ten eleven twelve"),
@@ -49,7 +49,7 @@ _QUANTITY = re.compile(
     rf"(?<![^\W{HAN}])(?<![A-Za-z]-)(?<!\d\.)"
     rf"(?:(?P<digits>\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)(?:\.\d{{1,20}})?|\d{{1,20}}(?:\.\d{{1,20}})?"
     rf"|(?<![\w)\]%.])\.\d{{1,20}})(?!\d|\.\d)"
-    rf"|(?P<word>(?i:{'|'.join(_SPELLED)}))(?:-(?P<ones>one|{'|'.join(_SPELLED)}))?\b)"
+    rf"|(?P<word>(?i:{'|'.join(SPELLED)}))(?:-(?P<ones>one|{'|'.join(SPELLED)}))?\b)"
     rf"(?:(?: ?[×x·] ?10 ?(?=[- ])|e)(?P<power>[-+]?\d{{1,2}})(?!\d))?"
     rf"(?: ?(?P<scale>{'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![克米]))?"
     rf"(?:[ -]?(?P<unit>[%‰]|(?:{_UNITS}|bn|° ?[CF]|{UNIT.pattern})(?:/[A-Za-zμ]{{1,4}})*"
@@ -97,8 +97,8 @@ def quantities(text: str) -> list[Quantity]:
 def _read(text: str) -> Iterator[Quantity]:
     for match in _QUANTITY.finditer(text):
         if match["word"]:
-            ones = _SPELLED.get(match["ones"], 1) if match["ones"] else 0
-            value = Decimal(_SPELLED.get(match["word"].lower(), 0) + ones)
+            ones = SPELLED.get(match["ones"], 1) if match["ones"] else 0
+            value = Decimal(SPELLED.get(match["word"].lower(), 0) + ones)
         else:
             value = Decimal(match["digits"].replace(",", ""))
         value = value.scaleb(int(match["power"] or 0) + _SCALES.get(match["scale"], 0))

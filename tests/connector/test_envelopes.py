@@ -58,7 +58,7 @@ def damaged_replies(draw):
     return name, draw(st.sampled_from([200] * 12 + [204, 302, 401, 404, 500])), content
 
 
-@settings(derandomize=True, max_examples=250, deadline=None)
+@settings(max_examples=250)
 @given(reply=damaged_replies())
 def test_no_reply_raises_anything_but_a_connector_error(reply):
     name, status, content = reply

@@ -1,8 +1,5 @@
 """The queue: OCR, vectors, and what happens when a step is cut short."""
 
-import io
-
-import pypdfium2
 import pytest
 
 from embedded_backend.ingest import runner, steps
@@ -11,20 +8,10 @@ from tests.support import scripted_ocr
 from tests.support.backends import embedded
 from tests.support.documents import saved
 from tests.support.models import make_model
-from tests.support.pdfs import make_pdf, make_scan
+from tests.support.pdfs import joined, make_pdf, make_scan
 from tests.support.servers import wait_until
 
 SYNONYMS = ["car automobile", "river stream"]
-
-
-def joined(*pdfs):
-    output = io.BytesIO()
-    with pypdfium2.PdfDocument.new() as whole:
-        for data in pdfs:
-            with pypdfium2.PdfDocument(data) as part:
-                whole.import_pages(part)
-        whole.save(output)
-    return output.getvalue()
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from paperkit.pdf import open_pdf, render_page
+
 WIDTH, HEIGHT, MARGIN = 612, 792, 72
 HEADING = re.compile(r"#+ ")
 FONTS = {"regular": "Helvetica", "bold": "Helvetica-Bold", "italic": "Helvetica-Oblique"}
@@ -45,8 +47,6 @@ def make_pdf(pages, title=None):
 
 def make_scan(pages):
     """The pages of `make_pdf` as pictures, with no text layer."""
-    from paperkit.pdf import render_page
-
     data = make_pdf(pages)
     first, *rest = (render_page(data, n + 1, 150).convert("L") for n in range(len(pages)))
     scan = io.BytesIO()
@@ -111,3 +111,19 @@ def assemble(objects, trailer=""):
     end = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R {trailer} >>\nstartxref\n{file.tell()}"
     file.write(f"{table}{end}\n%%EOF\n".encode("latin-1"))
     return file.getvalue()
+
+
+def joined(*pdfs):
+    output = io.BytesIO()
+    with open_pdf(pdfs[0]) as whole:
+        for data in pdfs[1:]:
+            with open_pdf(data) as part:
+                whole.import_pages(part)
+        whole.save(output)
+    return output.getvalue()
+
+
+def text_of(pdf):
+    """As PDFium alone reads it, on one line."""
+    with open_pdf(pdf) as document:
+        return " ".join(" ".join(p.get_textpage().get_text_range() for p in document).split())

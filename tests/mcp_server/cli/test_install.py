@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
@@ -136,7 +136,6 @@ names = st.sampled_from(["a", "b", "//", '"', "/*", ",}", "论"])
 objects = st.recursive(st.none() | names, lambda inner: st.dictionaries(names, inner), max_leaves=8)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.dictionaries(names, objects), objects, st.sampled_from(["", '/* "} */', "// {,\n"]))
 def test_an_edit_changes_one_value_and_no_other(before, value, comment):
     text = comment + json.dumps(before, indent=1).replace("\n", f"\n{comment}")

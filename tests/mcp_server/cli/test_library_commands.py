@@ -1,25 +1,10 @@
 import json
 
-import pytest
 from click.testing import CliRunner
 
 from mcp_server.cli import main
 from tests.support.papers import RIVERS_TITLE, rivers_pdf
 from tests.support.servers import run_pincite
-
-
-@pytest.fixture
-def run(tmp_path):
-    flags = [f"--data-dir={tmp_path / 'data'}", "--embedding-model=none", "--rerank-model=none"]
-
-    def run(*words, status=0):
-        result = CliRunner().invoke(main, [*map(str, words), *flags], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in words else result.output
-
-    (tmp_path / "rivers.pdf").write_bytes(rivers_pdf())
-    assert "1 added" in run("add", tmp_path / "rivers.pdf", "--tag=water")
-    return run
 
 
 def test_a_paper_is_listed_searched_and_read(run):

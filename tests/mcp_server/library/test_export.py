@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from paperkit.pdf import open_pdf, render_page
+from paperkit.pdf import render_page
 from tests.support.clients import connect
 from tests.support.documents import make_docx, paragraph, saved, table
-from tests.support.pdfs import make_pdf, make_scan
+from tests.support.pdfs import make_pdf, make_scan, text_of
 from tests.support.servers import run_pincite
 
 PDF = make_pdf(
@@ -38,11 +38,6 @@ async def exported_file(pincite, **arguments):
     (file,) = (await pincite.result("export_papers", **arguments))["files"]
     (content,) = (await pincite.mcp.read_resource(file["uri"])).contents
     return base64.b64decode(content.blob) if hasattr(content, "blob") else content.text
-
-
-def text_of(data):
-    with open_pdf(data) as document:
-        return " ".join(document[0].get_textpage().get_text_range().split())
 
 
 async def test_r36_import_then_export_loses_nothing(pincite, bib):

@@ -20,7 +20,6 @@ from mcp_server.registry.server import build_server
 from mcp_server.settings import Settings
 from tests.mcp_server.pipeline.papers import TITLE, tide_paper
 
-pytestmark = pytest.mark.anyio
 CONTEXT = phases()["stage_2_context"]
 
 # A stage that lists the right tools, then exits or stops answering when one is called.

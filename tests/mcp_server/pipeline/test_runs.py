@@ -16,7 +16,6 @@ from tests.support.clients import connect
 from tests.support.pdfs import make_pdf, make_scan
 from tests.support.sites import Answer, hosting
 
-pytestmark = pytest.mark.anyio
 TOOL = "run_research_pipeline"
 FEED = f"""<feed xmlns="http://www.w3.org/2005/Atom"><entry>
 <id>http://arxiv.org/abs/2401.10000v1</id><title>{TITLE}</title>

@@ -16,7 +16,7 @@ from paperkit.pdf import open_pdf
 from paperkit.terms import squeeze
 from tests.support.clients import connect
 
-pytestmark = [pytest.mark.anyio, pytest.mark.timeout(1800)]
+pytestmark = pytest.mark.timeout(1800)
 LISTS = ("research_questions", "hardware", "frameworks", "datasets", "metrics")
 
 

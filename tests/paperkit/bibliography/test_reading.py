@@ -1,13 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from paperkit.bibliography import BadEntry, Item, read_bibliography
 from paperkit.bibliography.attachments import attached_paths
 from paperkit.errors import PaperError
-
-SAMPLES = Path(__file__).parents[4] / "shared/data/other"
 
 
 def read(text, suffix=".bib"):
@@ -146,8 +143,6 @@ def test_a_file_that_is_no_bibliography_is_refused(text, suffix, message):
         ("scopus.ris", 10),
     ],
 )
-def test_real_exports_are_read_whole(name, count):
-    if not SAMPLES.is_dir():
-        pytest.skip("The sample exports are not beside this checkout.")
-    entries = read_bibliography((SAMPLES / name).read_bytes(), name[-4:])
+def test_real_exports_are_read_whole(shared, name, count):
+    entries = read_bibliography((shared / "data/other" / name).read_bytes(), name[-4:])
     assert len([entry for entry in entries if entry.work.title]) == count

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from paperkit.errors import PaperError
@@ -9,7 +7,6 @@ from paperkit.read import read_paper
 from paperkit.sections import sections
 from tests.support.documents import bold, make_docx, make_zip, paragraph, raised, run, table
 
-SAMPLES = Path(__file__).parents[4] / "shared/data/other"
 NOTE = '<w:r><w:footnoteReference w:id="1"/></w:r>'
 
 
@@ -194,10 +191,8 @@ def test_entities_are_not_expanded():
 
 
 @pytest.mark.parametrize("number", range(1, 6))
-def test_real_manuscripts_have_their_parts(number):
-    if not SAMPLES.is_dir():
-        pytest.skip("The sample manuscripts are not beside this checkout.")
-    paper = read_paper((SAMPLES / f"m0{number}.docx").read_bytes(), "a.docx")
+def test_real_manuscripts_have_their_parts(shared, number):
+    paper = read_paper((shared / f"data/other/m0{number}.docx").read_bytes(), "a.docx")
     assert paper.work.title
     assert paper.work.abstract
     assert (1, "discussion") in [(section.level, section.role) for section in sections(paper)]

@@ -72,6 +72,11 @@ def test_a_chinese_manuscript_keeps_its_parts():
     assert len(paper.references) == 1
 
 
+def test_labels_in_other_languages_are_those_of_a_pdf():
+    work = read("Nitrato\n\nResumen: Bajó.\n\nPalabras clave: ríos; sauces\n\nEl resto.").work
+    assert (work.abstract, work.keywords) == ("Bajó.", ["ríos", "sauces"])
+
+
 def test_markdown_is_read_as_it_is_shown():
     paper = read(
         "Nitrate in *rivers*\n===\n\n## Abstract\n\n"

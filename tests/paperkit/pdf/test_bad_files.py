@@ -1,7 +1,6 @@
 """Files and pages that cannot be read as they are."""
 
 import hashlib
-import io
 import subprocess
 import sys
 import zlib
@@ -11,8 +10,8 @@ import pytest
 from paperkit.errors import PaperError
 from paperkit.limits import Limits
 from paperkit.model import Box, OcrLine
-from paperkit.pdf import open_pdf, read_pdf
-from tests.support.pdfs import Text, assemble, draw_pdf, make_pdf, make_scan
+from paperkit.pdf import read_pdf
+from tests.support.pdfs import Text, assemble, draw_pdf, joined, make_pdf, make_scan
 
 PAGES = ["The first page is about rivers.", "The second is about lakes.", "The third is on seas."]
 PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
@@ -118,16 +117,8 @@ def test_an_empty_page_is_blank_and_not_damaged():
     assert states(read_pdf(compressed)) == ["blank"]
 
 
-def text_then_picture():
-    joined = io.BytesIO()
-    with open_pdf(make_pdf(PAGES[:1])) as document, open_pdf(make_scan(PAGES[1:2])) as scan:
-        document.import_pages(scan)
-        document.save(joined)
-    return joined.getvalue()
-
-
 def test_r24_each_page_is_judged_alone_and_ocr_fills_the_picture():
-    data = text_then_picture()
+    data = joined(make_pdf(PAGES[:1]), make_scan(PAGES[1:2]))
     assert states(read_pdf(data)) == ["text", "image"]
 
     paper = read_pdf(data, ocr={2: [OcrLine(PAGES[1], Box(72, 200, 62, 75))]})

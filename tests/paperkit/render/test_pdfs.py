@@ -9,12 +9,7 @@ from paperkit.pdf import open_pdf, read_pdf, render_page
 from paperkit.render import typeset
 from paperkit.render.text_layer import add_text_layer
 from paperkit.render.typeset import markdown_pdf
-from tests.support.pdfs import make_scan
-
-
-def text_of(data):
-    with open_pdf(data) as document:
-        return " ".join(" ".join(p.get_textpage().get_text_range() for p in document).split())
+from tests.support.pdfs import make_scan, text_of
 
 
 def test_markdown_is_typeset_with_its_parts():

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from paperkit.pdf import read_pdf
-from paperkit.structure.wording import squeeze
+from paperkit.terms import squeeze
 
 
 @pytest.mark.parametrize(

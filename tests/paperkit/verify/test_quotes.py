@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from paperkit.model import Block, Page, Paper
+from paperkit.read import read_paper
 from paperkit.sentences import split_sentences
 from paperkit.verify.quotes import check_quote
 from paperkit.verify.source import Source
@@ -186,3 +188,28 @@ def test_any_sentence_is_exact_and_no_edit_of_its_letters_or_digits_is(sentence,
 def test_any_text_is_a_valid_quote_and_source(quote, text):
     finding = check_quote(quote, Source.of_text(text))
     assert all(place.in_sentences().text in text for place in finding.places)
+
+
+@pytest.mark.parametrize("name", ["d01.pdf", "d12.pdf", "d21.pdf"])
+def test_any_sentence_of_a_real_paper_is_exact_and_no_edit_of_it_is(shared, name):
+    paper = read_paper((shared / "data" / "papers" / name).read_bytes(), name)
+    source, seeded = Source(paper), random.Random(name)
+    whole = "".join("".join(block.text for block in paper.blocks).split())
+    sentences = [
+        (sentence, block.page)
+        for block in paper.blocks
+        if block.kind in ("abstract", "text", "caption") and not block.continues
+        for sentence in split_sentences(block.text)
+        if len(sentence) > 30 and sentence[-1] in ".。"
+    ]
+    assert len(sentences) > 40
+    for sentence, page in sentences:
+        finding = check_quote(sentence, source)
+        assert finding.verdict == "exact", sentence
+        assert any(page in place.pages for place in finding.places)
+    for sentence, _ in seeded.sample(sentences, 40):
+        word = seeded.choice(list(re.finditer(r"[A-Za-z]+|[0-9]|[\u4e00-\u9fff]", sentence)))
+        for new in ("7", "never", f"{word[0]} not"):
+            edited = sentence[: word.start()] + new + sentence[word.end() :]
+            if "".join(edited.split()) not in whole:
+                assert check_quote(edited, source).verdict != "exact", edited

@@ -1,28 +1,3 @@
-import json
-
-import pytest
-from click.testing import CliRunner
-
-from mcp_server.cli import main
-from tests.support.papers import rivers_pdf
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("commands")
-    flags = [f"--data-dir={folder / 'data'}", "--embedding-model=none", "--rerank-model=none"]
-
-    def run(*words, status=0, input=None):
-        arguments = [*map(str, words), *flags]
-        result = CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in words else result.output
-
-    (folder / "rivers.pdf").write_bytes(rivers_pdf())
-    run("add", folder / "rivers.pdf")
-    return run
-
-
 def test_ask_cites_a_page(run):
     assert "peristaltic pump" in run("ask", "How", "was", "the water sampled?")
     assert run("ask", "How was the water sampled?", "--json")["citations"][0]["page"] == 2
