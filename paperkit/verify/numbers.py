@@ -9,6 +9,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from paperkit.terms import search_terms
@@ -25,6 +27,7 @@ _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _CLAUSE_END = re.compile(r"[,;] |[,;](?!\d)| and | but |(?<![\w.-])\d[\d.]*")
 _UP = frozenset(search_terms("rise rose risen increase grow grew raise higher 增加 上升 提高"))
 _DOWN = frozenset(search_terms("fall fell decrease drop decline reduce lower 减少 下降 降低"))
+_PIECE = re.compile(r"[a-z]+|\d+(?:[.,]\d+)*|[^\W_]")
 _REACH = 60
 _NEAR_WORDS = 3
 _FAR_WEIGHT = 0.4
@@ -33,6 +36,10 @@ _SOME_FIT = 0.6
 _GOOD_FIT = 1.8
 _MUCH_BETTER = 1.7
 _TELLING_DIGITS = 3
+_COPIED_WORDS = 4
+_OWN_WORDS = 3
+_OTHER_SHOWN = 240
+_RIVALS = 20
 _LARGE = 10_000
 
 
@@ -45,6 +52,8 @@ class Mention:
     near: frozenset[str]
     counted: str
     """The word after it, which often says what it counts."""
+    sides: tuple[tuple[str, ...], ...] = ((), ())
+    """The words and numbers before it and after it, each from the nearest outwards."""
 
 
 class _Match(NamedTuple):
@@ -71,8 +80,15 @@ def mentions(sentence: str, context: str = "") -> list[Mention]:
         near = frozenset(search_terms(before)[-_NEAR_WORDS:] + after[:_NEAR_WORDS])
         counted = after[0] if after and rest.lstrip(" -")[:1].isalpha() else ""
         own = search_terms(quantity.text)
-        found.append(Mention(quantity, terms.difference(own), near, counted))
+        sides = _sides(text, quantity)
+        found.append(Mention(quantity, terms.difference(own), near, counted, sides))
     return found
+
+
+def _sides(text: str, quantity: Quantity) -> tuple[tuple[str, ...], ...]:
+    before = text[max(0, quantity.start - _REACH) : quantity.start].lower()
+    after = text[quantity.end : quantity.end + _REACH].lower()
+    return tuple(reversed(_PIECE.findall(before))), tuple(_PIECE.findall(after))
 
 
 class Numbers:
@@ -101,7 +117,7 @@ class Numbers:
         rival = next((match for match in ranked if _could_replace(claim, match.mention)), None)
         fit = same[0].fit if same else 0
         telling = _is_telling(claim.quantity.value)
-        if rival:
+        if rival and not _keeps_its_place(claim, rival, same):
             ours, theirs = claim.quantity, rival.mention.quantity
             enough = _SOME_FIT if _same_digits(ours, theirs) else _GOOD_FIT
             lead = (_GOOD_FIT if telling else _SOME_FIT) * bool(same)
@@ -112,7 +128,9 @@ class Numbers:
                 or _counts_instead(claim, rival, same)
                 or rival.fit >= max(enough, fit * _MUCH_BETTER + lead)
             ):
-                return _altered(ours, theirs, rival)
+                return _altered(ours, rival, same)
+        if displaced := _displaced(claim, ranked, same):
+            return _altered(claim.quantity, displaced, same)
         if not same:
             return Finding("not_found")
         if fit < (0 if telling else _SOME_FIT if claim.quantity.unit else 2 * _SOME_FIT):
@@ -144,6 +162,38 @@ def _counts_instead(claim: Mention, rival: _Match, same: list[_Match]) -> bool:
     return counts and bool(beside) and all(claim.counted != m.mention.counted for m in same)
 
 
+def _copied(claim: Mention, match: _Match) -> list[int]:
+    """How many words in a row the writer shares with this place, before it and after it."""
+    pairs = zip(claim.sides, match.mention.sides, strict=True)
+    return [sum(takewhile(bool, map(eq, ours, theirs))) for ours, theirs in pairs]
+
+
+def _displaced(claim: Mention, ranked: list[_Match], same: list[_Match]) -> _Match | None:
+    """The number in whose place the writer put another of the same sentence.
+
+    Both sides must say so. One alone misleads: from "it scores 91 on A and 84 on B", a true
+    "it scores 84 on B" starts like the other number's clause.
+    """
+    sentences = [match.span for match in same]
+    own = [_copied(claim, match) for match in same]
+    for match in ranked[:_RIVALS]:
+        before, after = _copied(claim, match)
+        better = before + after >= _COPIED_WORDS and all(before > b and after > a for b, a in own)
+        if better and match.span in sentences and _could_replace(claim, match.mention):
+            return match
+    return None
+
+
+def _keeps_its_place(claim: Mention, rival: _Match, same: list[_Match]) -> bool:
+    """Whether the writer's words, on one side, follow the number's own and not the rival's."""
+    theirs = _copied(claim, rival)
+    return any(
+        own >= max(other + 1, _OWN_WORDS)
+        for match in same
+        for own, other in zip(_copied(claim, match), theirs, strict=True)
+    )
+
+
 def _turned(claim: Mention, mention: Mention) -> str | None:
     """Words can give a number its sign: "rose by 12%" is not "fell by 12%"."""
     for said, opposite, ours, theirs in (
@@ -156,9 +206,14 @@ def _turned(claim: Mention, mention: Mention) -> str | None:
     return None
 
 
-def _altered(ours: Quantity, theirs: Quantity, match: _Match) -> Finding:
+def _altered(ours: Quantity, match: _Match, same: list[_Match]) -> Finding:
+    theirs = match.mention.quantity
     difference = f"The draft has {excerpt(ours.text)} where the source has {excerpt(theirs.text)}."
     notes = ["It may be rounded."] if _is_rounded(ours.value, theirs.value) else []
+    if same and same[0].fit >= _SOME_FIT:
+        # The other number only fits the words better, so the writer may yet be right.
+        other = excerpt(same[0].span.text, _OTHER_SHOWN)
+        notes.append(f"The source has {excerpt(ours.text)} too, in words less like these: {other}")
     return Finding("altered", [match.span], [difference], notes, _closeness(match.fit))
 
 

@@ -79,6 +79,32 @@ def test_a_number_must_count_the_same_thing():
     assert numbers.check(mentions("Lee had 65 participants")[0]).verdict == "altered"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "verdicts"),
+    [
+        ("For blacknose sharks, time at liberty ranged from 10.9 to 12.8 years", ["exact"] * 2),
+        ("Tubes stood for 5 min, then warmed at a rate of 4 °C to a boil", ["exact"] * 2),
+        (
+            "The tubes stood at 5 °C for 5 min, then warmed at a rate of 5 °C to a boil",
+            ["exact", "exact", "altered"],
+        ),
+    ],
+)
+def test_numbers_of_one_sentence_are_told_apart_by_their_places(sentence, verdicts):
+    source = Source.of_text(
+        "Time at liberty ranged from 7.7 to 14.0 years for sharpnose sharks and from 10.9 to 12.8 "
+        "years for blacknose sharks. The tubes stood at 5 °C for 5 min, then warmed at a rate of "
+        "4 °C to a boil."
+    )
+    assert [Numbers(source).check(each).verdict for each in mentions(sentence)] == verdicts
+
+
+def test_a_number_that_lost_to_a_better_fit_is_shown_where_it_stands():
+    source = Source.of_text("We split it into train (3177 samples) and Test (30%, 908).")
+    finding = Numbers(source).check(mentions("The test set has 908 samples")[0])
+    assert "has “908” too" in finding.notes[0]
+
+
 def test_a_rounded_number_is_altered_and_called_rounded():
     finding = check("The model achieves 28 BLEU")
     assert (finding.verdict, finding.notes) == ("altered", ["It may be rounded."])
