@@ -84,14 +84,13 @@ def split_outside_braces(text: str, separator: str) -> Iterator[str]:
 
 
 def _converted(latex: str) -> str | None:
-    from pylatexenc.latexwalker import LatexWalker
+    from paperkit.latex_nodes import latex_nodes
 
     converter, grammar = _converter()
     latex = re.sub(r"\\backslash(?=[a-z])", r"\\backslash{}", latex)  # Mendeley runs them together.
     latex = re.sub(r"\\(?:url|href)\{([^{}]*)\}", lambda link: to_latex(link[1]), latex)
     try:
-        nodes = LatexWalker(escape_strays(latex), grammar).get_latex_nodes()[0]
-        return str(converter.nodelist_to_text(nodes))
+        return str(converter.nodelist_to_text(latex_nodes(escape_strays(latex), grammar)))
     except Exception:  # pylatexenc raises all sorts on commands that lack their arguments.
         return None
 

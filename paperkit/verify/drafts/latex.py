@@ -47,9 +47,11 @@ def latex_text(source: str) -> str:
 
 
 def formula_text(source: str) -> str:
+    from paperkit.latex_nodes import latex_nodes
+
     converter, context = _converter()
     try:
-        return str(converter.latex_to_text(source, latex_context=context))
+        return str(converter.nodelist_to_text(latex_nodes(source, context)))
     except Exception as error:  # pylatexenc meets unfinished markup with any built-in error.
         raise PaperError(
             "The draft's LaTeX could not be read.",

@@ -49,6 +49,11 @@ def test_comments_inside_an_entry_are_passed_over():
     assert (item.work.title, item.work.year, item.work.extra) == ("A 5% rise", 2021, {})
 
 
+def test_unclosed_arguments_inside_one_another_stay_as_they_are_written():
+    title = r"\sqrt[" * 40
+    assert read(f"@misc{{a, title={{{title}}}}}")[0].work.title == title
+
+
 def test_two_works_under_one_key_are_both_kept():
     entries = read("@misc{a, title={One}}\n@misc{a, title={Two}}")
     assert [(entry.key, entry.work.title) for entry in entries] == [("a", "One"), ("a-2", "Two")]

@@ -175,6 +175,12 @@ def test_unfinished_markup_does_not_hide_the_rest(text):
     assert [cited.key for cited in read_draft(text).citations] == ["a"]
 
 
+@pytest.mark.parametrize("opening", [r"\SI{", r"\footnote[", r"\href{"])
+def test_unclosed_arguments_inside_one_another_are_refused_rather_than_read_for_ever(opening):
+    with pytest.raises(PaperError, match="braces and environments are closed"):
+        read_draft(r"\cite{a} " + opening * 40)
+
+
 PIECES = [
     *"\"“”‘’'「」[]()（）{}$%@^>#|*`\\ \n.,;²…",
     "\n\n",
