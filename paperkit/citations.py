@@ -20,7 +20,7 @@ _QUOTED_TITLE = re.compile(r"[“\"《«]([^“”\"》»]{8,300})[”\"》»]")
 _SEGMENT_END = re.compile(
     r"(?<!\bvs)[.?!](?=\s|$|[\u3400-\u9fff])|[。．]|\(\d{4}[a-z]?\)|, \d{4}\b|[\[［][A-Z/]+[\]］]"
 )
-_NOT_IN_TITLES = re.compile(r"^(?:In|Proc\w*|Journal|arXiv|URL|doi)\b|https?:|\bet al\b|\d+[(:]\d")
+_NOT_IN_TITLES = re.compile(r"^(?:In|Proc\w*|Journal|arXiv|URL|doi)\b|https?:|\bet al\b|\d[(:]\d")
 _NAME_JOINERS = frozenset(("and", "van", "von", "de", "der", "den", "da", "di", "del", "le", "y"))
 
 
@@ -64,7 +64,7 @@ class Works:
             for title, index in self._by_title_start.get(letters[start : start + _TITLE_START], ()):
                 if letters.startswith(title, start) and start + len(title) in stops:
                     telling = len(title.encode()) >= _TELLING_TITLE and start in stops
-                    if telling or self._names_author(entry, index):
+                    if telling or self._names_author(letters, index):
                         yield title, index
 
     def _by_volume_and_page(self, entry: str) -> Iterator[int]:
@@ -73,13 +73,13 @@ class Works:
         for position, volume in enumerate(numbers):
             for page in numbers[position + 1 : position + 3]:
                 for index in self._by_place.get((volume, page), ()):
-                    if self._names_author(entry, index):
+                    if self._names_author(squeeze(entry), index):
                         yield index
 
-    def _names_author(self, entry: str, index: int) -> bool:
+    def _names_author(self, letters: str, index: int) -> bool:
         authors = self._works[index].authors
         family = squeeze(parse_name(authors[0]).family) if authors else ""
-        return bool(family) and family in squeeze(entry)
+        return bool(family) and family in letters
 
 
 def _entry_title(entry: str) -> str | None:

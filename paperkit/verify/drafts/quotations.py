@@ -1,6 +1,7 @@
 """Find what a paragraph puts between quote marks."""
 
 import re
+from itertools import islice
 
 from paperkit.verify.layout import HAN
 
@@ -10,6 +11,7 @@ _PAIRS = {"「": "」", "『": "』", "«": "»"}
 _MARK = re.compile(f"[{_DOUBLE}{_SINGLE}{''.join(_PAIRS)}]")
 _SPACED_LETTER = re.compile(rf"[^\W{HAN}]")
 _MOST_UNCLOSED = 10
+_MOST_APOSTROPHES = 50
 _ELISION = re.compile(r"\d\ds?\b|(?:tis|twas|em|n)\b")
 
 
@@ -61,7 +63,7 @@ def _closing(text: str, mark: str, start: int) -> int | None:
 def _closing_single(text: str, start: int) -> int | None:
     """In ‘the students’ marks fell’ the first candidate is a possessive, and a later one closes."""
     possessive = None
-    for match in re.compile(f"[{_SINGLE}]").finditer(text, start + 1):
+    for match in islice(re.compile(f"[{_SINGLE}]").finditer(text, start + 1), _MOST_APOSTROPHES):
         index = match.start()
         if text[index - 1] == " " or match[0] == "‘":
             break
